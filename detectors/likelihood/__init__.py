@@ -15,7 +15,7 @@ from .candidates import KINDRED, MODEL_LANGUAGES
 from .damage import Damage
 from .detection import Alternative, Detection
 from .detector import SUPPORTED, Detector
-from .large import BLOCK_BYTES
+from .large import BLOCK_BYTES, reading
 from .loops import IS_COMPILED
 from .model import MODEL_FILE
 
@@ -46,8 +46,7 @@ def detect(data: bytes, *, allowed: Names = None, prefer: Names = None) -> Detec
         return detector.detect(data)
     if isinstance(data, str):
         raise TypeError("detect takes bytes, not a str. For a path, use detect_file.")
-    view = memoryview(data).cast("B")
-    return detector.detect_large(lambda start, count: bytes(view[start : start + count]))
+    return detector.detect_large(reading(memoryview(data).cast("B")))
 
 
 def decode(data: bytes, *, allowed: Names = None, prefer: Names = None) -> str:
@@ -57,9 +56,7 @@ def decode(data: bytes, *, allowed: Names = None, prefer: Names = None) -> str:
 
 def detect_batch(batch: Iterable[bytes], *, allowed: Names = None, prefer: Names = None) -> list[Detection]:
     """What `detect` gives for each input, on several cores."""
-    return _detector(allowed, prefer).detect_batch(
-        [data if type(data) is bytes else bytes(memoryview(data)) for data in batch]
-    )
+    return _detector(allowed, prefer).detect_batch(list(batch))
 
 
 def detect_file(

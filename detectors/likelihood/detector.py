@@ -1,16 +1,17 @@
 """From bytes to an answer: what the loops leave open, batches, and large inputs."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import islice
+
+from encbench.detectors.threads import in_groups
 
 from . import large, structure
 from .candidates import CODECS, LEGACY_ENCODINGS, MULTI_BYTE, variants
 from .damage import Damage, bad_bytes, between, cut_bytes, legacy_parts
 from .detection import SURE, Detection, Reading
-from .layout import BIT
-from .loops import GROUP_SIZE, Engine, Priors, Tables, ranked, utf8_spans
-from .model import PREFERRED_CREDIT, priors_of, shipped_tables
+from .layout import BIT, SHORT_WIDE_BYTES
+from .loops import GROUP_SIZE, Engine, Model, ranked
+from .model import PREFERRED_CREDIT, Tables, model_of, shipped_tables
 
 LEGACY = tuple(codec for encoding in LEGACY_ENCODINGS for codec in variants(encoding))
 # The codecs that read ASCII as it is, in order of preference.
@@ -23,11 +24,8 @@ SINGLE_BYTE = frozenset(LEGACY).difference(*map(variants, MULTI_BYTE))
 
 UNLIKELY = 24 * BIT  # a wide or EBCDIC reading that costs this much is not worth listing
 FOREIGN_PART = 16 * BIT  # the rarity of a line or word of UTF-8 in legacy text
-SHORT_WIDE_BYTES = 32  # longer UTF-16 has a NUL, or reads badly in every other encoding
 # A mark or an escape is believed with one bad place in this many bytes.
 BYTES_PER_BAD_PLACE = 40
-GROUP_BYTES = 2**19  # a group of inputs is copied, and should stay in the processor's cache
-MOST_THREADS = 8
 
 
 class Detector(Engine):
@@ -62,38 +60,25 @@ class Detector(Engine):
             structure.ODD_STARTS, [name and Detection(name, SURE) for name in self._names.values()]
         )
 
-    def detect(self, data: bytes) -> Detection:
-        """The answer for an input of any size."""
-        if len(data) > large.BLOCK_BYTES:
-            return self.detect_large(lambda start, count: data[start : start + count])
-        return self.detect_small(data)
-
     def detect_batch(self, batch: Sequence[bytes]) -> list[Detection]:
-        """What `detect` gives for each input. Threads take a group at a time."""
-        groups = list(_groups(batch))
-        threads = min(len(groups), os.cpu_count() or 1, MOST_THREADS)
-        if threads < 2:
-            return list(chain.from_iterable(map(self._detect_all, groups)))
-        from concurrent.futures import ThreadPoolExecutor
-
-        with ThreadPoolExecutor(threads) as pool:
-            return list(chain.from_iterable(pool.map(self._detect_all, groups)))
+        """What `detect` gives for each input, on several cores."""
+        return in_groups(self.detect_group, batch, GROUP_SIZE)
 
     def detect_large(self, read: large.Read) -> Detection:
         """Judge an excerpt, then check the answer against the whole, a block at a time."""
         block = read(0, large.BLOCK_BYTES)
         if not read(large.BLOCK_BYTES, 1):
-            return self.detect_small(block)
+            return self.detect_whole(block)
 
         def bad(codec: str) -> Iterator[Damage]:
             return bad_bytes(large.blocks(read), codec, skips_ascii=codec in NARROW or codec in UTF8)
 
-        found = self.detect_small(block[: large.OPENING_BYTES])
+        found = self.detect_whole(block[: large.OPENING_BYTES])
         if found.encoding in NARROW or found.confidence < 0.5:
             excerpt = large.excerpt(read)
-            found = self.detect_small(excerpt)
+            found = self.detect_whole(excerpt)
             if found.encoding and (missed := list(islice(bad(found.encoding), 20))):
-                found = self.detect_small(
+                found = self.detect_whole(
                     b"\n".join([*(large.around(read, one.start) for one in missed), excerpt])
                 )
             elif not found.damage:
@@ -108,8 +93,8 @@ class Detector(Engine):
                 foreign += (Damage(start + one.start, start + one.end, one.encoding) for one in parts)
         return _with_alternatives(found, bad).with_damage(foreign, bad(codec))
 
-    def load_priors(self) -> Priors:
-        return priors_of(self._tables(), self._allowed, self._preferred)
+    def load_model(self) -> Model:
+        return model_of(self._tables(), self._allowed, self._preferred)
 
     def weigh(self, data: bytes, readings: list[Reading], unexplained: float, holds_utf8: bool) -> Detection:
         """The answer for an input that may be more than the loops' `readings` of it as narrow text."""
@@ -117,7 +102,8 @@ class Detector(Engine):
             return Detection(None, SURE)
         if announced := self._announced(data):
             return announced
-        if structure.has_binary_controls(data):
+        odd = structure.odd_controls(data)
+        if structure.is_binary(data, odd):
             readings = [structure.binary_reading(data)]
         else:
             readings = [
@@ -127,7 +113,7 @@ class Detector(Engine):
         others = structure.ebcdic_readings(data, self.text_cost, self._ebcdic)
         if not fits or 0 in data or len(data) <= SHORT_WIDE_BYTES or structure.starts_oddly(data):
             others += structure.wide_readings(data, self.text_cost, self._wide)
-        if not fits and any(one.encoding for one in readings) and structure.has_varied_controls(data):
+        if not fits and any(one.encoding for one in readings) and structure.are_varied(odd):
             readings.append(Reading(None, 0))
         readings += (reading for reading in others if reading.cost < UNLIKELY)
         if not readings:
@@ -138,9 +124,6 @@ class Detector(Engine):
         if found.encoding and (is_damaged or (holds_utf8 and found.encoding in NARROW)):
             return self._with_damage(found, data, is_damaged)
         return found
-
-    def _detect_all(self, group: list[bytes]) -> list[Detection]:
-        return self.detect_group(group) if len(group) > 1 else [self.detect(group[0])]
 
     def _announced(self, data: bytes) -> Detection | None:
         """The codec that a mark or an escape calls for and that finds the least damage, if that is little."""
@@ -165,7 +148,7 @@ class Detector(Engine):
             return found
         if foreign and found.encoding not in UTF8:
             # The foreign parts have had a say in the answer that they should not have.
-            rest = self.detect_small(b"".join(between(data, foreign)))
+            rest = self.detect_whole(b"".join(between(data, foreign)))
             if rest.encoding in LEGACY:
                 found = Detection(rest.encoding, rest.confidence)
         return found.with_damage(foreign, bad_bytes([data], found.encoding or ""))
@@ -187,25 +170,10 @@ class Detector(Engine):
             as_legacy = self.text_cost(part[:200].decode(codec, "replace") + " ", 0)
             return self.text_cost(part[:200].decode("utf-8", "ignore") + " ", 0) + FOREIGN_PART < as_legacy
 
-        return [
-            Damage(start, end, "utf-8")
-            for start, end in utf8_spans(data, by_word=codec in SINGLE_BYTE)
-            if reads_better_as_utf8(data[start:end])
-        ]
+        spans = self.utf8_spans(data, by_word=codec in SINGLE_BYTE)
+        return [Damage(start, end, "utf-8") for start, end in spans if reads_better_as_utf8(data[start:end])]
 
 
 def _with_alternatives(found: Detection, bad: Callable[[str], Iterator[Damage]]) -> Detection:
     """The answer without damage, and with only the alternatives that decode the whole input."""
     return Detection(*found[:2], tuple(one for one in found.alternatives if not any(bad(one.encoding))))
-
-
-def _groups(batch: Sequence[bytes]) -> Iterator[list[bytes]]:
-    """Runs of inputs that are small enough to read at once. A large input is alone."""
-    for start in range(0, len(batch), GROUP_SIZE):
-        pending = [list(batch[start : start + GROUP_SIZE])]
-        while pending:
-            group = pending.pop()
-            if len(group) > 1 and sum(map(len, group)) > GROUP_BYTES:
-                pending += group[len(group) // 2 :], group[: len(group) // 2]
-            else:
-                yield group

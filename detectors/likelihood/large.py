@@ -19,6 +19,10 @@ _FIRST_END = re.compile(rb"[\0-/]|[\0-\x7f]{2}")
 _LAST_END = re.compile(rb".*(?:[\0-/]|[\0-\x7f]{2})", re.DOTALL)
 
 
+def reading(data: bytes | memoryview) -> Read:
+    return lambda start, count: bytes(data[start : start + count])
+
+
 def blocks(read: Read) -> Iterator[bytes]:
     start = 0
     while block := read(start, BLOCK_BYTES):

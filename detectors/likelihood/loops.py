@@ -1,5 +1,4 @@
 # cython: language_level=3, cdivision=True, cpow=True, auto_pickle=False
-# mypy: ignore-errors
 """Runs the stages on inputs, and makes answers of what they find.
 
 Cython compiles this file and the stages into one module; without a C compiler they run as they are.
@@ -7,132 +6,154 @@ Cython compiles this file and the stages into one module; without a C compiler t
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from operator import itemgetter
 
 import cython
 from cython import Py_ssize_t as index
-from cython import bint, cclass, cfunc, declare, double, nogil, uchar
-from cython import ulonglong as uint64
+from cython import cclass, cfunc, declare, double, nogil
 
+from . import large
 from .detection import SURE, Alternative, Detection
-from .stages.constants import (
-    BEYOND,
-    BIT,
-    GROUP_SIZE,
-    HOLDS_UTF8,
-    NEEDS_MODEL,
-    OUTRIGHT,
-    RIVALS,
-    START,
-    UNICODE,
-    UTF8,
-    new_tuple,
-)
-from .stages.declarations import key_of_name
-from .stages.primitives import zeros
-from .stages.reader import Reader
-from .stages.tables import Priors, Tables
-from .stages.utf8 import utf8_spans
+from .stages.basics import BIT, UNICODE, UTF8
+from .stages.declarations import name_key
+from .stages.decoding import MOST_CODES, utf8_spans
+from .stages.reader import GROUP_SIZE, HOLDS_UTF8, NEEDS_MODEL, OUTRIGHT, Reader, new_tuple
+from .stages.rivals import MOST_RIVALS
+from .stages.tables import Model
+from .stages.trigrams import fill_slots
 
-__all__ = ["GROUP_SIZE", "IS_COMPILED", "Engine", "Priors", "Tables", "key_of_name", "ranked", "utf8_spans"]
+__all__ = ["GROUP_SIZE", "IS_COMPILED", "Engine", "Model", "fill_slots", "name_key", "ranked"]
 
 IS_COMPILED = cython.compiled
+BLOCK_BYTES = declare(index, large.BLOCK_BYTES)
 COST = declare(object, itemgetter(1))
-# Readers that no thread is using.
-IDLE = declare(list, [])
 
 
 @cclass
 class Engine:
-    """Runs the loops. A subclass supplies `load_priors`, and `weigh` for the inputs that they leave open."""
+    """Runs the stages, and leaves the rest to a subclass."""
 
-    priors: Priors
-    allows_utf8: bint
+    model: Model | None  # until an input needs it
     odd_starts: bytes
     outright: list  # by codec: the answer when it has no rival, or None if that is for `weigh` to say
+    idle: list  # readers that no thread is using
 
     def __init__(self, odd_starts: bytes, outright: list) -> None:
-        self.priors, self.odd_starts, self.outright = None, odd_starts, outright
-        self.allows_utf8 = outright[UTF8] is not None
+        self.model, self.odd_starts, self.outright, self.idle = None, odd_starts, outright, []
+
+    def load_model(self) -> Model:
+        raise NotImplementedError
+
+    def detect_large(self, read: large.Read) -> Detection:
+        raise NotImplementedError
+
+    def weigh(self, data: bytes, readings: list, unexplained: float, holds_utf8: bool) -> Detection:
+        raise NotImplementedError
+
+    def detect(self, data: bytes) -> Detection:
+        """The answer for an input of any size."""
+        if len(data) > BLOCK_BYTES:
+            return self.detect_large(large.reading(data))
+        return self.detect_whole(data)
+
+    @cython.ccall
+    def detect_whole(self, data: bytes) -> Detection:
+        """The answer from all of the input, with working memory of a few times its size."""
+        reader: Reader = self.take_reader(len(data))
+        reader.read(data, data, len(data), 0)
+        found = self.answer(reader, 0, data)
+        self.idle.append(reader)
+        return found
+
+    def detect_group(self, group: Sequence[bytes]) -> list:
+        """What `detect` gives for each of up to GROUP_SIZE inputs. Other threads can run meanwhile."""
+        # A list cannot be read without the GIL, so its items are borrowed. This copy keeps them alive.
+        kept: list = [one if type(one) is bytes else bytes(memoryview(one)) for one in group]
+        count: index = len(kept)
+        if count > GROUP_SIZE:
+            raise ValueError(f"A group has at most {GROUP_SIZE} inputs.")
+        inputs = declare(cython.p_void[64])
+        addresses = declare(cython.p_const_uchar[64])
+        sizes = declare(index[64], [0] * 64)
+        if not cython.compiled:
+            inputs = addresses = kept
+        longest: index = 0
+        k: index
+        for k in range(count):
+            data: bytes = kept[k]
+            if cython.compiled:
+                inputs[k], addresses[k] = cython.cast(cython.p_void, data), data
+            sizes[k] = len(data) if len(data) <= BLOCK_BYTES else 0
+            longest = max(longest, sizes[k])
+        reader: Reader = self.take_reader(longest)
+        with nogil:
+            for k in range(count):
+                reader.read(cython.cast(bytes, inputs[k]), addresses[k], sizes[k], k)
+        found = [self.answer(reader, k, kept[k]) if sizes[k] else self.detect(kept[k]) for k in range(count)]
+        self.idle.append(reader)
+        return found
+
+    def readings(self, data: bytes) -> list:
+        """How the data reads as narrow text. One that wins outright costs nothing."""
+        self.need_model()
+        reader: Reader = self.take_reader(len(data))
+        reader.read(data, data, len(data), 0)
+        found: list = reader.readings(0)
+        self.idle.append(reader)
+        return found
+
+    def utf8_spans(self, data: bytes, by_word: bool) -> list:
+        return utf8_spans(self.need_model(), data, by_word)
+
+    def text_cost(self, text: str, noise: double) -> float:
+        """The cost of a text's first few hundred characters in whatever language, relative to `noise`."""
+        self.need_model()
+        reader: Reader = self.take_reader(0)
+        count: index = min(len(text), MOST_CODES)
+        k: index
+        for k in range(count):
+            reader.rivals.decoder.codes[k] = min(ord(text[k]), 0xFFFF)
+        reader.trigrams.score(reader.rivals.decoder.codes, count)
+        cost: double = reader.trigrams.cost_in(UNICODE, -noise, -noise)
+        self.idle.append(reader)
+        return cost
+
+    @cfunc
+    def need_model(self) -> Model:
+        if self.model is None:
+            self.model = self.load_model()
+        return self.model
 
     @cfunc
     def take_reader(self, size: index) -> Reader:
         reader: Reader
         try:
-            reader = IDLE.pop()
+            reader = self.idle.pop()
+            if size <= reader.capacity and reader.model is self.model:
+                return reader
         except IndexError:
-            reader = Reader(self.odd_starts)
-        reader.prepare(self.priors, self.allows_utf8, size)
-        return reader
-
-    def detect_small(self, data: bytes) -> Detection:
-        """The answer for an input that is small enough to copy."""
-        reader: Reader = self.take_reader(len(data))
-        reader.read(data, 0, len(data), 0)
-        found = self.answer(reader, 0, data)
-        IDLE.append(reader)
-        return found
-
-    def detect_group(self, group: list) -> list:
-        """As `detect_small` for up to GROUP_SIZE inputs. Other threads can run meanwhile."""
-        count: index = len(group)
-        if count > GROUP_SIZE:
-            raise ValueError(f"A group has at most {GROUP_SIZE} inputs.")
-        joined: cython.const[uchar][::1] = b"".join(group)
-        starts: cython.longlong[::1] = zeros("q", count + 1)
-        longest: index = 0
-        k: index
-        for k in range(count):
-            starts[k + 1] = starts[k] + len(group[k])
-            longest = max(longest, len(group[k]))
-        reader: Reader = self.take_reader(longest)
-        with nogil:
-            for k in range(count):
-                reader.read(joined, starts[k], starts[k + 1], k)
-        found = [self.answer(reader, k, group[k]) for k in range(count)]
-        IDLE.append(reader)
-        return found
+            pass
+        capacity = max(size, min(2 * size + 2**16, BLOCK_BYTES))
+        return Reader(capacity, self.odd_starts, self.outright[UTF8] is not None, self.model)
 
     @cfunc
-    def answer(self, reader: Reader, number: index, data: bytes) -> object:
+    def answer(self, reader: Reader, number: index, data: bytes) -> Detection:
         report: index = reader.reports[number]
         if report == NEEDS_MODEL:
-            self.priors = self.priors or self.load_priors()
-            return self.detect_small(data)
-        if report == OUTRIGHT and self.outright[reader.codecs[number * RIVALS]] is not None:
-            return self.outright[reader.codecs[number * RIVALS]]
-        readings: list = reader.readings(number)
+            self.need_model()
+            return self.detect_whole(data)
+        if report == OUTRIGHT and self.outright[reader.codecs[number * MOST_RIVALS]] is not None:
+            return self.outright[reader.codecs[number * MOST_RIVALS]]
         if report:
-            return self.weigh(data, readings, reader.unexplained[number], bool(report & HOLDS_UTF8))
-        return ranked(readings, reader.unexplained[number])
-
-    def readings(self, data: bytes) -> list:
-        """How the data reads as narrow text. One that wins outright costs nothing."""
-        self.priors = self.priors or self.load_priors()
-        reader: Reader = self.take_reader(len(data))
-        reader.read(data, 0, len(data), 0)
-        found: list = reader.readings(0)
-        IDLE.append(reader)
-        return found
-
-    def text_cost(self, text: str, noise: double) -> float:
-        """The cost of a text's first few hundred characters in whatever language, relative to `noise`."""
-        self.priors = self.priors or self.load_priors()
-        reader: Reader = self.take_reader(0)
-        count: index = min(len(text), START)
-        k: index
-        for k in range(count):
-            reader.codes[k] = min(ord(text[k]), BEYOND)
-        reader.tables.score(reader.codes, count, reader.rows, reader.language_costs)
-        reader.declared_encoding = -1
-        bit: uint64 = 1
-        cost: double = reader.in_any_language(bit << UNICODE, -noise, -noise)
-        IDLE.append(reader)
-        return cost
+            return self.weigh(
+                data, reader.readings(number), reader.unexplained[number], bool(report & HOLDS_UTF8)
+            )
+        return ranked(reader.readings(number), reader.unexplained[number])
 
 
 @cython.ccall
-def ranked(readings: list, unexplained: double) -> object:
+def ranked(readings: list, unexplained: double) -> Detection:
     """The cheapest reading, with its posterior. If all fit badly, the chance that none is right takes it."""
     if not readings:
         return Detection(None, 0.0)

@@ -7,7 +7,6 @@ from collections.abc import Collection, Mapping
 from encodings.aliases import aliases
 from functools import cache
 from itertools import accumulate
-from types import SimpleNamespace
 from typing import TYPE_CHECKING
 
 from encbench.detectors.base import MODELS
@@ -24,10 +23,13 @@ from .candidates import (
     variants,
 )
 from .layout import BARRED, BIT
-from .loops import Priors, Tables, key_of_name
+from .loops import Model, fill_slots, name_key
 
 if TYPE_CHECKING:
     import numpy as np
+
+# The fields of a `Model` that all detectors share.
+Tables = Mapping[str, object]
 
 MODEL_FILE = MODELS / "likelihood.npz"
 CACHE_LINE = 64
@@ -50,9 +52,6 @@ def tables_of(arrays: Mapping[str, "np.ndarray"]) -> Tables:
     """The arrays that training made, ready for the loops."""
     import numpy as np
 
-    def flat(values: object, kind: str) -> memoryview:
-        return np.ascontiguousarray(values, kind).data.cast("B").cast(kind)  # type: ignore[call-overload]
-
     def aligned(*shape: int) -> "np.ndarray":
         """Zeros that begin on a cache line, so that a row spans as few lines as it can."""
         spare = np.zeros(math.prod(shape) + CACHE_LINE, np.int8)
@@ -62,6 +61,12 @@ def tables_of(arrays: Mapping[str, "np.ndarray"]) -> Tables:
     weights = aligned(*stored.shape)
     weights[:] = stored
     del stored
+    # Keys are stored as differences, a byte plane at a time.
+    keys = np.ascontiguousarray(arrays["key_steps"].T).view("<u8").ravel()
+    slots = np.zeros(2**layout.SLOT_BITS, np.uint32)
+    fill_slots(slots.data, keys.cumsum(out=keys).data, arrays["row_steps"].cumsum(dtype=np.uint16).data)
+    del keys
+
     size = len(layout.SYMBOL_BYTES)
     pair_costs = aligned(size, size, layout.SCREEN_COLUMNS)
     matrix_of, places = arrays["matrix_of"], arrays["places"]
@@ -69,35 +74,31 @@ def tables_of(arrays: Mapping[str, "np.ndarray"]) -> Tables:
         matrix = arrays[f"matrix/{number}"]
         for column in np.flatnonzero(matrix_of == number):
             pair_costs[:, :, column] = matrix.take(places[column], 0).take(places[column], 1)
-    # Keys are stored as differences, a byte plane at a time.
-    keys = np.ascontiguousarray(arrays["key_steps"].T).view("<u8").ravel()
+
     folded = (arrays["fold_steps"] + np.arange(layout.PLANE)).astype(np.uint32)
     # Of names that differ only in punctuation, the first counts.
-    named = {key_of_name(name.encode()): encoding for name, encoding in reversed(_declared_names().items())}
+    named = {name_key(name.encode(), 0, len(name)): one for name, one in reversed(_declared_names().items())}
     names = dict(sorted(named.items()))
     by_encoding = [one.encoding for one in CANDIDATES]
-    tables = SimpleNamespace(
-        temperature=float(arrays["temperature"]),
-        pair_costs=flat(pair_costs, "b"),
-        weights=flat(weights, "b"),
-        character_rows=flat(arrays["character_rows"], "i"),
-        character_traits=flat(folded << 16 | arrays["classes"].astype(np.uint32) << 8 | arrays["cases"], "i"),
-        gram_keys=flat(keys.cumsum(out=keys), "Q"),
-        gram_rows=flat(arrays["row_steps"].cumsum(dtype=np.int32), "i"),
-        empty_slots=flat(np.zeros(2**layout.SLOT_BITS, np.uint64), "Q"),
-        shapes=flat(arrays["shapes"], "i"),
-        single_bytes=flat(arrays["single_bytes"], "H"),
-        first_pair=flat(arrays["first_pair"], "i"),
-        byte_pairs=flat(arrays["byte_pair_steps"].cumsum(dtype=np.uint16), "H"),
-        first_codec=array("i", accumulate((len(variants(one)) for one in ENCODINGS), initial=0)),
-        first_candidate=array("i", accumulate(map(by_encoding.count, ENCODINGS), initial=0)),
-        language_of=array("i", [LANGUAGES.index(one.language) for one in CANDIDATES]),
-        in_other_script=array("i", [language in OTHER_SCRIPTS for language in LANGUAGES]),
-        name_keys=array("Q", names),
-        named_encodings=array("i", map(ENCODINGS.index, names.values())),
-        named_credits=array("i", [DEFAULT_DECLARATIONS.get(one, DECLARED_CREDIT) for one in names.values()]),
-    )
-    return Tables(tables)
+    return {
+        **{
+            name: arrays[name].data for name in ("first_state", "next_states", "case_costs", "character_rows")
+        },
+        "temperature": float(arrays["temperature"]),
+        "addends": arrays["addend_steps"].cumsum(dtype=np.uint16).data,
+        "first_codec": array("i", accumulate((len(variants(one)) for one in ENCODINGS), initial=0)),
+        "symbol_of_byte": bytearray(layout.SYMBOL_OF_BYTE),
+        "pair_costs": pair_costs.ravel().data,
+        "weights": weights.ravel().data,
+        "character_traits": (folded << 16 | arrays["classes"].astype(np.uint32) << 8 | arrays["cases"]).data,
+        "slots": slots.data,
+        "first_candidate": array("i", accumulate(map(by_encoding.count, ENCODINGS), initial=0)),
+        "language_of": bytearray(LANGUAGES.index(one.language) for one in CANDIDATES),
+        "in_other_script": bytearray(language in OTHER_SCRIPTS for language in LANGUAGES),
+        "name_keys": array("Q", names),
+        "named_encodings": bytearray(map(ENCODINGS.index, names.values())),
+        "declared_credits": bytearray(DEFAULT_DECLARATIONS.get(one, DECLARED_CREDIT) for one in ENCODINGS),
+    }
 
 
 @cache
@@ -108,15 +109,16 @@ def shipped_tables() -> Tables:
         return tables_of(file)
 
 
-def priors_of(tables: Tables, allowed: Collection[str], preferred: Collection[str]) -> Priors:
-    """Each candidate's prior cost, for a detector that prefers these languages and codecs."""
+def model_of(tables: Tables, allowed: Collection[str], preferred: Collection[str]) -> Model:
+    """The tables, with the priors of a detector that allows these codecs and prefers these languages and codecs."""
     costs, screen = array("d"), array("h", [BARRED] * layout.SCREEN_COLUMNS)
     for column, (language, encoding, prior) in enumerate(CANDIDATES):
         is_preferred = (language in preferred) + any(codec in preferred for codec in variants(encoding))
         costs.append(-BIT * math.log2(prior) - PREFERRED_CREDIT * is_preferred)
         if column < len(LEGACY_CANDIDATES) and any(codec in allowed for codec in variants(encoding)):
             screen[column] = round(costs[-1]) - MULTI_BYTE_CREDIT * (encoding in MULTI_BYTE)
-    return Priors(tables, screen, costs, bytes(codec in allowed for codec in CODECS))
+    allows = bytearray(codec in allowed for codec in CODECS)
+    return Model({**tables, "allows": allows, "screen_priors": screen, "candidate_priors": costs})
 
 
 def _declared_names() -> dict[str, str]:

@@ -118,17 +118,20 @@ def first_escape(data: bytes) -> int | None:
     return min((found.start() for escape in ESCAPES if (found := escape.search(data))), default=None)
 
 
-def has_binary_controls(data: bytes) -> bool:
-    """Whether the data is no narrow text. NULs may separate fields or pad the end, as may one control."""
+def odd_controls(data: bytes) -> bytes:
+    return data.translate(None, _ALL_BUT_ODD_CONTROLS)
+
+
+def is_binary(data: bytes, odd: bytes) -> bool:
+    """Judges data by its `odd_controls`. In text, NULs may separate fields or pad the end, as may one control."""
     data = data.rstrip(b"\0") or data
-    odd = data.translate(None, _ALL_BUT_ODD_CONTROLS)
     if 0 in data:
         return 200 * (len(odd) + data.count(b"\0\0\0")) > len(data)
-    return 30 * len(odd) > len(data) and has_varied_controls(odd)
+    return 30 * len(odd) > len(data) and are_varied(odd)
 
 
-def has_varied_controls(data: bytes) -> bool:
-    return len(set(data.translate(None, _ALL_BUT_ODD_CONTROLS)[:200])) > 3
+def are_varied(odd: bytes) -> bool:
+    return len(set(odd[:200])) > 3
 
 
 def binary_reading(data: bytes) -> Reading:

@@ -4,22 +4,20 @@ Each non-ASCII character gets the weights of the n-grams around it. A line is ju
 over a short run of such characters, so that clean text beside the damage does not hide it.
 """
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from encbench.detectors.base import MODELS, DetectorError, MojibakeDetector
+from encbench.detectors.threads import in_groups
 
 from .scoring import COMPILED, Scorer
 
 SHIPPED_MODEL = MODELS / "ngram.npz"
 
-_LINES_PER_THREAD = 2048  # at a time: enough to outweigh handing them over
-_MOST_THREADS = 4  # more would only wait for the GIL, which joining the lines needs
+_GROUP_LINES = 2048
 
 
 class Ngram(MojibakeDetector):
@@ -51,15 +49,7 @@ class Ngram(MojibakeDetector):
 
     def score_batch(self, lines: Sequence[str]) -> list[float]:
         """What `score` gives for each line. A long list is shared between threads."""
-        lines = list(lines)
-        parts = [lines[at : at + _LINES_PER_THREAD] for at in range(0, len(lines), _LINES_PER_THREAD)]
-        threads = min(os.cpu_count() or 1, _MOST_THREADS, len(parts) // 2)
-        if threads < 2:
-            return list(chain.from_iterable(map(self._scorer.scores, parts)))
-        from concurrent.futures import ThreadPoolExecutor
-
-        with ThreadPoolExecutor(threads) as pool:
-            return list(chain.from_iterable(pool.map(self._scorer.scores, parts)))
+        return in_groups(self._scorer.scores, list(lines), _GROUP_LINES)
 
 
 def is_garbled(line: str) -> bool:

@@ -8,6 +8,7 @@ the compiled and the plain file give the same scores.
 """
 
 from array import array
+from collections.abc import Sequence
 
 import cython
 
@@ -104,9 +105,9 @@ class Scorer:
         height, at = self._highest_run(text, 0, len(text))
         return at if height >= self._limit else None
 
-    def scores(self, lines: list) -> list:
+    def scores(self, lines: Sequence[str]) -> list:
         """The score of each line. Other threads run meanwhile."""
-        heights: cython.int[::1] = self.heights(lines)
+        heights: cython.int[::1] = self.heights(list(lines))
         return [self._scaled(heights[row]) for row in range(len(heights))]
 
     def heights(self, lines: list) -> array:

@@ -1,50 +1,89 @@
 # cython: language_level=3
-# mypy: ignore-errors
-"""Checks and decodes UTF-8, and finds it inside other text."""
+"""Checks the evidence as UTF-8, which needs no model, and finds UTF-8 inside other text."""
 
 from __future__ import annotations
 
+import cython
 from cython import Py_ssize_t as index
-from cython import bint, cfunc, declare, exceptval, inline, nogil, schar, uchar
+from cython import bint, cclass, cfunc, declare, exceptval, final, inline, nogil, schar, uchar
 from cython import ulonglong as uint64
 
-from .constants import BEYOND, INVALID, START
-from .primitives import ALL_BITS, EACH_BYTE, eight, has_high_bit, is_break
+from .basics import ALL_BITS, HIGH_BITS, zeros
+from .evidence import PADDING, START, Evidence
 
 # A few legacy characters can be valid UTF-8 by chance, but not with more continuation bytes than this.
 FEW_CONTINUATIONS = declare(index, 6)
 
 
 @cfunc
+@inline
+@nogil
+@exceptval(check=False)
+def is_due(text: uchar[::1], at: index) -> uchar:
+    """Whether the three bytes before call for a continuation byte here."""
+    # Each step has a variable of one byte, or the compiler would widen the vectors.
+    first: uchar = text[at - 1] | 0x3F
+    second: uchar = text[at - 2] | 0x1F
+    third: uchar = text[at - 3] | 0x0F
+    first = max(first, second)
+    first = max(first, third)
+    return first == 255
+
+
+@cfunc
+@inline
+@nogil
+@exceptval(check=False)
+def is_malformed(text: uchar[::1], at: index) -> uchar:
+    """Judges a byte by the three before it (Unicode, table 3-7)."""
+    top: uchar = text[at] & 0xC0
+    even: uchar = text[at] & 0xFE
+    byte: schar = text[at] - 0x80
+    # Below A0 a second byte is wrong after E0, and from there on after ED. Likewise 90, F0 and F4.
+    as_e0: uchar = text[at] & 0x20
+    as_f0: uchar = text[at] & 0x30
+    e0_to_ed: uchar = 0x0D
+    f0_to_f4: uchar = 0x04
+    as_e0, as_f0 = min(as_e0, e0_to_ed), min(as_f0, f0_to_f4)
+    as_e0 ^= text[at - 1]
+    as_f0 ^= text[at - 1]
+    return (
+        is_due(text, at) ^ (top == 0x80) | (as_e0 == 0xE0) | (as_f0 == 0xF0) | (even == 0xC0) | (byte >= 0x75)
+    )
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def is_utf8(text: uchar[::1], end: index) -> bint:
+    errors: uchar = 0
+    start: index
+    at: index
+    for start in range(START, end, 240):
+        for at in range(start, min(start + 240, end)):
+            errors += is_malformed(text, at)
+        if errors:
+            return False
+    return True
+
+
+@cfunc
 @nogil
 @exceptval(check=False)
 def mark_utf8(text: uchar[::1], start: index, end: index, marks: uchar[::1]) -> index:
-    """Mark up to 255 bytes, each by the three before it (Unicode, table 3-7).
+    """Mark up to 255 bytes: 0x80 for a malformed one, and 1 for one that continues a character.
 
-    A mark is 1 for a continuation byte, plus 0x10 if it is malformed.
     Returns how many continue a character, plus 256 for each that is malformed.
     """
     continuations: uchar = 0
     errors: uchar = 0
     at: index
     for at in range(start, end):
-        # Bytes are compared as signed, less 0x80, which takes the fewest vector instructions.
-        byte: schar = text[at] - 0x80
-        first: schar = text[at - 1] - 0x80
-        second: schar = text[at - 2] - 0x80
-        third: schar = text[at - 3] - 0x80
-        # Each step has a variable of one byte, or the compiler would widen the vectors.
         top: uchar = text[at] & 0xC0
-        even: uchar = text[at] & 0xFE
-        is_due: uchar = (first >= 0x40) | (second >= 0x60) | (third >= 0x70)
-        is_tail: uchar = top == 0x80
-        is_unused: uchar = (even == 0xC0) | (byte >= 0x75)
-        # After E0 and F0, and after ED and F4.
-        is_too_low: uchar = (first == 0x60) & (byte < 0x20) | (first == 0x70) & (byte < 0x10)
-        is_too_high: uchar = (first == 0x6D) & (byte >= 0x20) | (first == 0x74) & (byte >= 0x10)
-        is_wrong: uchar = is_due ^ is_tail | is_unused | is_too_low | is_too_high
-        marks[at] = is_wrong << 4 | is_tail
-        continuations += is_tail & is_due
+        is_wrong: uchar = is_malformed(text, at)
+        is_tail: uchar = is_due(text, at) & (top == 0x80)
+        marks[at] = -is_wrong & 0x80 | is_tail
+        continuations += is_tail
         errors += is_wrong
     return errors << 8 | continuations
 
@@ -52,83 +91,79 @@ def mark_utf8(text: uchar[::1], start: index, end: index, marks: uchar[::1]) -> 
 @cfunc
 @nogil
 @exceptval(check=False)
-def holds_utf8(text: uchar[::1], marks: uchar[::1], end: index, trusts_latin: bint) -> bint:
-    """Whether some 24 bytes are well formed, with many continuation bytes, or a Latin letter or quotation mark."""
-    before: uint64 = 0
-    here: uint64 = eight(marks, START)
-    at: index = START
-    k: index
-    while at < end:
-        after: uint64 = eight(marks, at + 8)
-        if ((before | here | after) & EACH_BYTE << 4 == 0) & (here != 0):
-            # The product's top byte is the sum of all eight.
-            if ((before + here + after) * EACH_BYTE & ALL_BITS) >> 56 > FEW_CONTINUATIONS + 1:
-                return True
-            for k in range(at, at + 8 * trusts_latin):
-                if marks[k] and (0xC2 <= text[k - 1] <= 0xC5 or (text[k - 1] == 0xE2 and text[k] == 0x80)):
+def may_be_chance(text: uchar[::1], end: index) -> bint:
+    """Valid UTF-8 is doubted if its few characters are cut, or stand side by side from different blocks."""
+    is_odd: bint = False
+    continuations: index = 0
+    at: index
+    for at in range(START, end):
+        lead: index = text[at]
+        continuations += lead & 0xC0 == 0x80
+        if continuations > FEW_CONTINUATIONS:
+            return False
+        if 0xC2 <= lead <= 0xDF and 0xC2 <= text[at + 2] <= 0xDF:
+            # Latin-1 and Cyrillic each take two first bytes.
+            is_split: bint = lead in (0xC2, 0xC3, 0xD0, 0xD1)
+            is_odd |= lead ^ text[at + 2] > is_split
+        is_odd |= (lead >= 0xC0) & (at + 2 + (lead >= 0xE0) + (lead >= 0xF0) > end)
+    return is_odd
+
+
+@final
+@cclass
+class Utf8Marks:
+    """How near the evidence comes to UTF-8. A cut last character is not malformed."""
+
+    evidence: Evidence
+    marks: uchar[::1]
+    pieces: uint64[::1]  # the same memory as `marks`
+    continuations: index
+    malformed: index
+
+    def __init__(self, evidence: Evidence, capacity: int) -> None:
+        self.pieces = pieces = zeros("Q", capacity // 8 + PADDING)
+        self.evidence, self.marks = evidence, memoryview(pieces).cast("B")
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def mark(self) -> cython.void:
+        """Mark and count the bytes, for the methods below."""
+        end: index = self.evidence.end
+        at: index
+        self.continuations = self.malformed = 0
+        for at in range(end >> 3, (end + PADDING) >> 3):
+            self.pieces[at] = 0
+        for at in range(START, end, 240):
+            found: index = mark_utf8(self.evidence.text, at, min(at + 240, end), self.marks)
+            self.continuations += found & 0xFF
+            self.malformed += found >> 8
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def may_prevail(self) -> bint:
+        """Whether it may have half as many characters as bad bytes. Most legacy text does not."""
+        return self.continuations and self.malformed <= self.continuations + min(self.continuations, 16) + 3
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def has_sound_part(self, trusts_latin: bint) -> bint:
+        """Whether, among errors, some 24 bytes are sound, with many characters, a Latin letter or a quotation mark."""
+        at: index
+        k: index
+        for at in range(1, (self.evidence.end + 7) >> 3 if self.malformed and self.continuations else 0):
+            here: uint64 = self.pieces[at]
+            if (here != 0) & (here & HIGH_BITS == 0):
+                near: uint64 = self.pieces[at - 1] + here + self.pieces[at + 1]
+                if (self.pieces[at - 1] | self.pieces[at + 1]) & HIGH_BITS:
+                    continue
+                # The product's top byte is the sum of all eight.
+                if (near * (HIGH_BITS >> 7) & ALL_BITS) >> 56 > FEW_CONTINUATIONS + 1:
                     return True
-        before, here = here, after
-        at += 8
-    return False
-
-
-@cfunc
-@nogil
-@exceptval(check=False)
-def utf8_tails(text: uchar[::1], at: index) -> index:
-    """How many continuation bytes follow, up to three."""
-    count: index = 0
-    while count < 3 and text[at + count + 1] & 0xC0 == 0x80:
-        count += 1
-    return count
-
-
-@cfunc
-@nogil
-@exceptval(check=False)
-def utf8_character(text: uchar[::1], at: index) -> index:
-    """As `Tables.character`. U+FFFD itself is given as BEYOND."""
-    byte: index = text[at]
-    length: index = 2 + (byte >= 0xE0) + (byte >= 0xF0)
-    code: index = byte & 0x7F >> length
-    k: index
-    if not 0xC2 <= byte <= 0xF4 or utf8_tails(text, at) < length - 1:
-        return INVALID | 1 << 16
-    for k in range(1, length):
-        code = code << 6 | text[at + k] & 0x3F
-    if code < 1 << 5 * length - 4 or 0xD800 <= code <= 0xDFFF or code > 0x10FFFF:
-        return INVALID | 1 << 16
-    return (code if code < INVALID else BEYOND) | length << 16
-
-
-@cfunc
-@inline
-@nogil
-@exceptval(check=False)
-def ends_span(byte: index, by_word: bint) -> bint:
-    return is_break(byte) if by_word else byte == 0x0D or byte == 0x0A
-
-
-def utf8_spans(data: bytes, by_word: bint) -> list:
-    """The start and end of each line, or each word, that is well formed as UTF-8 and is not ASCII."""
-    text: uchar[::1] = bytearray(data + b"\n" * 8)
-    spans: list = []
-    size: index = len(data)
-    at: index = 0
-    while True:
-        while at < size and not has_high_bit(text, at, 8):
-            at += 8
-        if at >= size:
-            return spans
-        while text[at] < 128:
-            at += 1
-        start: index = at
-        while start and not ends_span(text[start - 1], by_word):
-            start -= 1
-        is_valid: bint = True
-        while not ends_span(text[at], by_word):
-            code: index = utf8_character(text, at) if text[at] >= 128 and is_valid else 1 << 16
-            is_valid &= code & 0xFFFF != INVALID
-            at += code >> 16
-        if is_valid:
-            spans.append((start, at))
+                for k in range(8 * at, 8 * at + 8 * trusts_latin):
+                    lead: index = self.evidence.text[k - 1] * self.marks[k]
+                    if 0xC2 <= lead <= 0xC5 or (lead == 0xE2 and self.evidence.text[k] == 0x80):
+                        return True
+        return False

@@ -1,5 +1,4 @@
 # cython: language_level=3
-# mypy: ignore-errors
 """Chooses the words that tell the rivals apart."""
 
 from __future__ import annotations
@@ -9,172 +8,176 @@ from cython import Py_ssize_t as index
 from cython import bint, cclass, cfunc, declare, exceptval, final, nogil, uchar
 from cython import ulonglong as uint64
 
-from .checking import note_values
-from .constants import ONE_BYTE, START
-from .primitives import EACH_BYTE, eight, hashed, is_break, is_letter, zeros
-from .screening import Screener
+from .basics import hashed, is_break, is_letter, zeros
+from .evidence import START, Evidence
+from .rivals import Rivals
 
-SAMPLED_WORDS = declare(index, 24)
-SAMPLED_BYTES = declare(index, 140)
+SAMPLED_WORDS = declare(index, 16)
+SAMPLED_BYTES = declare(index, 100)
 WORD_BYTES = declare(index, 40)
 
 
+@cfunc
+@nogil
+@exceptval(check=False)
+def has_ascii_word_beside(data: bytes, size: index, gap: index, step: index) -> bint:
+    """Whether a space and two letters come from `gap` on, in the direction of `step`. A comma may intervene."""
+    if not (0 <= gap + 2 * step < size):
+        return False
+    if step > 0:
+        gap += data[gap] in b",.:"
+    if data[gap] != 0x20:
+        return False
+    if step < 0:
+        gap -= data[gap - 1] in b",.:"
+    return 0 <= gap + 2 * step < size and is_letter(data[gap + step]) and is_letter(data[gap + 2 * step])
+
+
+@final
 @cclass
-class WordSampler(Screener):
-    """Gathers a sample of words at the start of `text`."""
+class Words:
+    """A sample of distinct words from the input, each after a space."""
 
-    quotas: uchar[::1]
-    word_keys: uint64[::1]
-    word_count: index
-    sample_end: index
-    last_word: index  # where a word begins that runs to the input's end, or 0
+    evidence: Evidence
+    rivals: Rivals
+    text: uchar[::1]
+    end: index
+    count: index
     ascii_sides: index  # sides of the words on which an ASCII word stands
+    last_word: index  # where in the input a word begins that runs to its end, or -1
+    keys: uint64[::1]
+    is_disputed: uchar[::1]  # by byte value, as is the next
+    quotas: uchar[::1]
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.quotas, self.word_keys = bytearray(256), zeros("Q", START)
+    def __init__(self, rivals: Rivals) -> None:
+        self.evidence, self.rivals, self.keys = rivals.evidence, rivals, zeros("Q", SAMPLED_BYTES)
+        self.text, self.is_disputed, self.quotas = [zeros("B", 256) for _ in range(3)]
 
-    @final
     @cfunc
     @nogil
     @exceptval(check=False)
-    def sample_words(self) -> index:
-        """Gather the words that tell the rivals apart, then others. Returns how many bytes they have."""
-        tables_at: index = self.codecs[self.base] * 256
-        are_single_byte: bint = True
+    def sample(self, data: bytes, size: index) -> cython.void:
+        """Gather the words with an error, those with a byte that single-byte rivals dispute, then others."""
+        value_count: index = self.evidence.list_values()
+        single_byte: index = -1  # some such rival's codec
+        has_multi_byte: bint = False
         disputed: index = 0
+        value: index
         rival: index
-        value: index
         k: index
-        self.word_count = self.sample_end = self.last_word = self.ascii_sides = 0
-        if self.value_count < 0:
-            self.value_count = note_values(self.text, self.end, self.seen, self.values)
-        for rival in range(self.rival_count):
-            are_single_byte &= self.is_single_byte(rival)
-            if self.rival_errors[rival] and not self.is_single_byte(rival):
-                self.add_word(self.rival_errors[rival])
+        self.count, self.end, self.ascii_sides, self.last_word = 0, 0, 0, -1
+        for k in range(value_count):
+            self.is_disputed[self.evidence.values[k]] = False
+        for rival in range(self.rivals.count):
+            codec: index = self.rivals.codecs[rival]
+            if not self.rivals.model.is_single_byte(codec):
+                has_multi_byte = True
+                if self.rivals.first_errors[rival]:
+                    self.add_word(data, size, self.evidence.place(self.rivals.first_errors[rival]))
+                continue
+            for k in range(value_count if single_byte >= 0 else 0):
+                value = self.evidence.values[k]
+                code: index = self.rivals.model.single_character(codec, value)
+                self.is_disputed[value] |= code != self.rivals.model.single_character(single_byte, value)
+            single_byte = codec
         # A word that was met before uses up a quarter as much of a value's quota as a new one.
-        quota: index = 4 * (SAMPLED_WORDS // self.value_count + 1)
-        for k in range(self.value_count):
-            value = self.values[k]
-            self.seen[value] = 0  # from here on: whether rivals dispute it
-            for rival in range(self.rival_count):
-                if self.is_single_byte(rival):
-                    if self.tables.shapes[tables_at // 256] != ONE_BYTE:
-                        tables_at = self.codecs[self.base + rival] * 256
-                    self.seen[value] |= (
-                        self.tables.single_bytes[self.codecs[self.base + rival] * 256 + value]
-                        != self.tables.single_bytes[tables_at + value]
-                    )
-            self.quotas[value] = quota * self.seen[value]
-            disputed += self.seen[value]
-        self.add_words(disputed)
-        for k in range(self.value_count):
-            value = self.values[k]
+        quota: index = 4 * (SAMPLED_WORDS // value_count + 1)
+        for k in range(value_count):
+            value = self.evidence.values[k]
+            self.quotas[value] = quota * self.is_disputed[value]
+            disputed += self.is_disputed[value]
+        self.add_words(data, size, disputed)
+        for k in range(value_count):
+            value = self.evidence.values[k]
             # Marks on which all agree say nothing of the letters, and would only vote for English.
-            is_wanted: bint = not self.seen[value] and (
-                not (disputed and are_single_byte)
-                or self.tables.character_traits[self.tables.single_bytes[tables_at + value]] & 0xFF != 0
-                or 0x590 <= self.tables.single_bytes[tables_at + value] < 0x2000
-            )
-            self.quotas[value] = quota * is_wanted
-        self.add_words(self.value_count - disputed)
-        for k in range(self.value_count):
-            self.quotas[self.values[k]] = 0
-        if self.last_word:
-            self.copy_word(self.last_word, self.end)
-        else:
-            self.text[self.sample_end] = 0x20
-            self.sample_end += 1
-        for k in range(4):
-            self.text[self.sample_end + k] = 0
-        return self.sample_end
+            is_wanted: bint = has_multi_byte or not disputed or self.is_in_alphabet(single_byte, value)
+            self.quotas[value] = quota * (is_wanted and not self.is_disputed[value])
+        self.add_words(data, size, value_count - disputed)
+        # A word that may be cut comes last, where no space need follow it.
+        self.copy_word(data, self.last_word, size if self.last_word >= 0 else -1)
 
-    @final
     @cfunc
     @nogil
     @exceptval(check=False)
-    def add_words(self, wanted: index) -> cython.void:
+    def is_in_alphabet(self, codec: index, byte: index) -> bint:
+        code: index = self.rivals.model.single_character(codec, byte)
+        return self.rivals.model.character_traits[code] & 0xFF != 0 or 0x590 <= code < 0x2000
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def add_words(self, data: bytes, size: index, wanted: index) -> cython.void:
         """Add words that hold a byte value whose quota lasts, until `wanted` values have used theirs up."""
-        at: index = START
-        value: index
-        count: index
-        while at < self.end and wanted and self.sample_end <= SAMPLED_BYTES:
-            value = self.text[at]
-            if self.quotas[value]:
-                count = self.word_count
-                at = self.add_word(at)
-                self.quotas[value] -= min(self.quotas[value], 4 if self.word_count > count else 1)
+        done: index = 0
+        at: index
+        for at in range(START, self.evidence.end if wanted else 0):
+            value: index = self.evidence.text[at]
+            if self.quotas[value] and self.evidence.place(at) >= done:
+                count: index = self.count
+                done = self.add_word(data, size, self.evidence.place(at))
+                self.quotas[value] -= min(self.quotas[value], 4 if self.count > count else 1)
                 wanted -= self.quotas[value] == 0
-            else:
-                at += 1
+                if not wanted or self.end > SAMPLED_BYTES:
+                    return
 
-    @final
     @cfunc
     @nogil
     @exceptval(check=False)
-    def add_word(self, at: index) -> index:
-        """Add the word around this byte, if it is new: a repeat proves no more. Returns where it ends."""
+    def add_word(self, data: bytes, size: index, at: index) -> index:
+        """Add the word around data[at], if it is new: a repeat proves no more. Returns where it ends."""
         start: index = at
         end: index = at
-        before: index = self.sample_end
+        before: index = self.end
         key: uint64 = 0
         k: index
-        while not is_break(self.text[start - 1]):
+        while start and not is_break(data[start - 1]):
             start -= 1
-        while not is_break(self.text[end]):
+        while end < size and not is_break(data[end]):
             end += 1
         if before > SAMPLED_BYTES:
             return end
-        is_whole: bint = self.copy_word(start, end)
-        for k in range(before, self.sample_end):
+        is_whole: bint = self.copy_word(data, start, end)
+        for k in range(before, self.end):
             key = hashed(key ^ self.text[k])
-        for k in range(self.word_count):
-            if self.word_keys[k] == key:
-                self.sample_end = before
+        for k in range(self.count):
+            if self.keys[k] == key:
+                self.end = before
                 return end
-        self.word_keys[self.word_count] = key
-        self.word_count += 1
-        if end == self.end and is_whole:
-            self.last_word, self.sample_end = start, before
-        k = start - 2 - (self.text[start - 2] in b",.:")
-        self.ascii_sides += (
-            self.text[start - 1] == 0x20 and is_letter(self.text[k]) and is_letter(self.text[k - 1])
-        )
-        k = end + (self.text[end] in b",.:")
-        self.ascii_sides += (
-            self.text[k] == 0x20 and is_letter(self.text[k + 1]) and is_letter(self.text[k + 2])
-        )
+        self.keys[self.count] = key
+        self.count += 1
+        if end == size and is_whole:
+            self.last_word, self.end = start, before
+        self.ascii_sides += has_ascii_word_beside(data, size, start - 1, -1)
+        self.ascii_sides += has_ascii_word_beside(data, size, end, 1)
         return end
 
-    @final
     @cfunc
     @nogil
     @exceptval(check=False)
-    def copy_word(self, start: index, end: index) -> bint:
-        """Append a space and the word to the sample. Returns whether there was room for all of it.
+    def copy_word(self, data: bytes, start: index, end: index) -> bint:
+        """Append a space and data[start:end] to the sample. Returns whether there was room for all of it.
 
         Identifiers and ruled lines are in no language, so long runs of ASCII and of one symbol are shortened.
         """
-        first: index = self.sample_end + 1
-        to: index = first
+        to: index = self.end + 1
         at: index = start
-        self.text[to - 1] = 0x20
-        while at < end and to - first < WORD_BYTES:
-            if (
-                start + 4 <= at < end - 4
-                and not (eight(self.text, at - 4) | self.text[at + 4]) & EACH_BYTE << 7
-            ):
+        k: index
+        self.text[self.end] = 0x20
+        while at < end and to - self.end <= WORD_BYTES:
+            near: uchar = 0x80 * (not start + 4 <= at < end - 4)
+            for k in range(at - 4, at + 5 if not near and data[at] < 0x80 else at - 4):
+                near |= data[k]
+            if (near | data[at]) < 0x80:
                 at += 1
             elif (
                 start + 4 <= at < end - 1
-                and self.text[at] == self.text[at - 2] == self.text[at - 4]
-                and self.text[at + 1] == self.text[at - 1] == self.text[at - 3]
+                and data[at] == data[at - 2] == data[at - 4]
+                and data[at + 1] == data[at - 1] == data[at - 3]
             ):
                 at += 2
             else:
-                self.text[to] = self.text[at]
+                self.text[to] = data[at]
                 to += 1
                 at += 1
-        self.sample_end = to
+        self.end = to
         return at >= end

@@ -1,12 +1,13 @@
-"""Training: the screen's costs of byte pairs, derived from the language models."""
+"""The screen's costs of byte pairs, derived from the language models."""
 
 from collections.abc import Mapping
 
 import numpy as np
 
+from encbench.detectors.likelihood.candidates import LEGACY_CANDIDATES, MULTI_BYTE
+from encbench.detectors.likelihood.layout import BIT, CASES, PLANE, SYMBOL_BYTES, SYMBOL_OF_BYTE
+
 from .alphabet import case_codes, code_points, costs_of, folded_codes, unfolding_costs
-from .candidates import LEGACY_CANDIDATES, MULTI_BYTE
-from .layout import BIT, CASES, PLANE, SYMBOL_BYTES, SYMBOL_OF_BYTE
 from .ngrams import Ngrams
 
 MAX_COST = 20 * BIT

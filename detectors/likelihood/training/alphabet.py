@@ -1,4 +1,4 @@
-"""Training: what all languages share. Classes of characters, and how common each is in its class."""
+"""What all languages share. Classes of characters, and how common each is in its class."""
 
 import string
 import unicodedata
@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from .layout import BIT, CASES, PLANE
+from encbench.detectors.likelihood.layout import BEYOND, BIT, CASES, PLANE
 
 # The first class that holds a character is its class. The rest are OTHER_LETTER, SYMBOL or UNUSED.
 CLASSES = {
@@ -121,5 +121,5 @@ def unfolding_costs() -> np.ndarray:
     costs[code_points(string.digits)] = costs_of(np.array(0.1))
     for character, bits in ODD_IN_A_WORD.items():
         costs[ord(character)] = bits * BIT
-    costs[0xFFFF] = 10 * BIT  # it stands for every character beyond the plane
+    costs[BEYOND] = 10 * BIT
     return costs

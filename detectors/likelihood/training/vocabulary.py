@@ -1,4 +1,4 @@
-"""Training: the weighted words that each language's model learns from."""
+"""The weighted words that each language's model learns from."""
 
 import random
 import re
@@ -7,7 +7,16 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from .candidates import DRAWING, HALF_WIDTH_KANA, LANGUAGES, MIXED, USAGE, VISUAL_HEBREW, WIDE_MARKS, WORLD
+from encbench.detectors.likelihood.candidates import (
+    DRAWING,
+    HALF_WIDTH_KANA,
+    LANGUAGES,
+    MIXED,
+    USAGE,
+    VISUAL_HEBREW,
+    WIDE_MARKS,
+    WORLD,
+)
 
 Patterns = dict[float, str]
 Weights = dict[str, float]

@@ -1,12 +1,13 @@
-"""Training: one language's model of the words that hold a non-ASCII character."""
+"""One language's model of the words that hold a non-ASCII character."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
+from encbench.detectors.likelihood.layout import PLANE
+
 from .alphabet import CLASS_NAMES, class_codes, code_points, costs_of, folded_codes
-from .layout import PLANE
 
 # The weight of a shorter context, for each kind of character seen after the longer (Witten-Bell).
 NOVELTY = 3

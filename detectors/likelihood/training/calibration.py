@@ -1,4 +1,4 @@
-"""Training: temperature scaling. The temperature with the least log loss on text held back is chosen."""
+"""Temperature scaling. The temperature with the least log loss on text held back is chosen."""
 
 import math
 import random
@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from .candidates import LEGACY_CANDIDATES
-from .detector import Detector
-from .model import tables_of
+from encbench.detectors.likelihood.candidates import LEGACY_CANDIDATES
+from encbench.detectors.likelihood.detector import Detector
+from encbench.detectors.likelihood.model import tables_of
 
 TEMPERATURES = (1.0, 1.1, 1.2, 1.3, 1.4, 1.5, 1.7, 2.0)
 SAMPLES = 8000

@@ -1,15 +1,16 @@
-"""Training: from text to the arrays of a model."""
+"""From text to the arrays of a model."""
 
 from collections.abc import Mapping, Sequence
 from itertools import product
 
 import numpy as np
 
+from encbench.detectors.likelihood.candidates import LANGUAGES
+from encbench.detectors.likelihood.layout import BACKOFF, CASES, LANGUAGE_COLUMNS, PLANE, SLOT_BITS, ZERO_ROW
+
 from . import alphabet
+from .automata import decoding_arrays
 from .calibration import best_temperature
-from .candidates import LANGUAGES
-from .decoding_tables import decoding_arrays
-from .layout import BACKOFF, CASES, LANGUAGE_COLUMNS, PLANE, SLOT_BITS, ZERO_ROW
 from .ngrams import Counted, Ngrams
 from .pair_costs import screen_arrays
 from .vocabulary import Frequencies, vocabularies
@@ -41,6 +42,9 @@ def _estimated(
         "fold_steps": (alphabet.folded_codes() - np.arange(PLANE)).astype(np.int32),
         "classes": alphabet.class_codes().astype(np.uint8),
         "cases": alphabet.case_codes().astype(np.uint8),
+        "case_costs": np.array(
+            [alphabet.case_cost("".join(run)) for run in product(CASES, repeat=3)], np.uint8
+        ),
         **_trigram_arrays(list(models.values()), shares),
         **screen_arrays(models),
         **decoding_arrays(),
@@ -64,18 +68,18 @@ def _trigram_arrays(models: Sequence[Ngrams], shares: np.ndarray) -> dict[str, n
     gram_rows = numbers[1 + PLANE :]
     is_kept = gram_rows != ZERO_ROW
     keys = np.concatenate([keys, contexts + BACKOFF])[is_kept]
-    if len(keys) > 0.7 * 2**SLOT_BITS:
-        raise ValueError("The grams would crowd their hash table. Raise LEAST_USE or SLOT_BITS.")
+    if len(keys) > 0.5 * 2**SLOT_BITS or numbers.max() >= 2**16:
+        raise ValueError("The grams would overfill their hash table. Raise LEAST_USE.")
     return {
         "weights": np.concatenate([fixed, listed[firsts[order]]]),
-        "character_rows": numbers[1 : 1 + PLANE].astype(np.int32),
+        "character_rows": numbers[1 : 1 + PLANE].astype(np.uint16),
         "key_steps": np.diff(keys, prepend=0).astype("<i8").view(np.uint8).reshape(-1, 8).T.copy(),
-        "row_steps": np.diff(gram_rows[is_kept], prepend=0).astype(np.int32),
+        "row_steps": np.diff(gram_rows[is_kept], prepend=0).astype(np.uint16),
     }
 
 
 def _weights(model: Ngrams, keys: np.ndarray, contexts: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """A language's weights of class pairs, cases, nothing, characters and grams; then its contexts' backoffs."""
+    """A language's weights of class pairs, nothing, characters and grams; then its contexts' backoffs."""
     folded = alphabet.folded_codes()
     characters, grams = (
         backoffs - gains for gains, backoffs in map(model.gains_and_backoffs, (folded, keys))
@@ -85,7 +89,6 @@ def _weights(model: Ngrams, keys: np.ndarray, contexts: np.ndarray, shares: np.n
     # A space after a space is free.
     space = alphabet.class_codes()[ord(" ")]
     class_pairs[space, space] = -characters[ord(" ")]
-    cases = [alphabet.case_cost("".join(run)) for run in product(CASES, repeat=3)]
     return np.concatenate(
-        [class_pairs.ravel(), cases, [0], characters, grams, model.gains_and_backoffs(contexts)[1]]
+        [class_pairs.ravel(), [0], characters, grams, model.gains_and_backoffs(contexts)[1]]
     )
