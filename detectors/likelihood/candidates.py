@@ -1,6 +1,7 @@
 """What the detector chooses between: pairs of a language and a legacy encoding, each with a prior.
 
-The weights are rough estimates of how much legacy text there is, not counts from any dataset.
+The weights are rough estimates of how much legacy text there is. Those of Russian, Greek, Hebrew and Arabic, which
+short inputs confuse most, were then adjusted on dev.
 """
 
 from typing import NamedTuple
@@ -57,17 +58,17 @@ USAGE: dict[str, tuple[float, Shares]] = {
     "eo": (0.05, {"iso8859-3": 1}),
     "mt": (0.02, {"iso8859-3": 1}),
     "vi": (0.2, {"cp1258": 1}),
-    "ru": (14, {"cp1251": 76, "koi8-r": 14, "cp866": 7, "iso8859-5": 1.5, "mac-cyrillic": 1, "cp855": 0.5}),
+    "ru": (9, {"cp1251": 76, "koi8-r": 14, "cp866": 7, "iso8859-5": 1.5, "mac-cyrillic": 1, "cp855": 0.5}),
     "uk": (1.5, {**CYRILLIC, "koi8-u": 12, "cp866": 2, "cp1125": 0.5}),
     "bg": (1.2, {**CYRILLIC, "koi8-r": 1}),
     "sr": (0.4, CYRILLIC),
     "mk": (0.15, CYRILLIC),
     "be": (0.25, {"cp1251": 92, "cp866": 4, "iso8859-5": 4}),
     "kk": (0.05, {"kz1048": 1}),
-    "el": (1.2, {"cp1253": 55, "iso8859-7": 42, "cp737": 2, "cp869": 0.3, "mac-greek": 0.3}),
-    "he": (0.9, {"cp1255": 85, "iso8859-8": 13, "cp862": 2}),
+    "el": (2, {"cp1253": 55, "iso8859-7": 42, "cp737": 2, "cp869": 0.3, "mac-greek": 0.3}),
+    "he": (1.8, {"cp1255": 85, "iso8859-8": 13, "cp862": 2}),
     VISUAL_HEBREW: (0.1, {"iso8859-8": 70, "cp1255": 20, "cp862": 10}),
-    "ar": (1, {"cp1256": 92, "iso8859-6": 7, "cp720": 1}),
+    "ar": (1.4, {"cp1256": 92, "iso8859-6": 7, "cp720": 1}),
     "fa": (0.25, {"cp1256": 1}),
     "ur": (0.03, {"cp1256": 1}),
     "th": (0.8, {"cp874": 1}),

@@ -92,8 +92,13 @@ def mark_utf8(text: uchar[::1], start: index, end: index, marks: uchar[::1]) -> 
 @nogil
 @exceptval(check=False)
 def may_be_chance(text: uchar[::1], end: index) -> bint:
-    """Valid UTF-8 is doubted if its few characters are cut, or stand side by side from different blocks."""
-    is_odd: bint = False
+    """Valid UTF-8 is doubted if its few characters are cut, or stand side by side from different blocks.
+
+    Three or more from the Latin blocks are not: that is how garbled text looks, once it is saved as UTF-8.
+    """
+    is_cut: bint = False
+    is_varied: bint = False
+    is_latin: bint = True
     continuations: index = 0
     at: index
     for at in range(START, end):
@@ -101,12 +106,14 @@ def may_be_chance(text: uchar[::1], end: index) -> bint:
         continuations += lead & 0xC0 == 0x80
         if continuations > FEW_CONTINUATIONS:
             return False
-        if 0xC2 <= lead <= 0xDF and 0xC2 <= text[at + 2] <= 0xDF:
-            # Latin-1 and Cyrillic each take two first bytes.
-            is_split: bint = lead in (0xC2, 0xC3, 0xD0, 0xD1)
-            is_odd |= lead ^ text[at + 2] > is_split
-        is_odd |= (lead >= 0xC0) & (at + 2 + (lead >= 0xE0) + (lead >= 0xF0) > end)
-    return is_odd
+        if lead >= 0xC0:
+            is_cut |= at + 2 + (lead >= 0xE0) + (lead >= 0xF0) > end
+            is_latin &= lead <= 0xC6 or lead in (0xCB, 0xE2)
+            if lead <= 0xDF and 0xC2 <= text[at + 2] <= 0xDF:
+                # Latin-1 and Cyrillic each take two first bytes.
+                is_split: bint = lead in (0xC2, 0xC3, 0xD0, 0xD1)
+                is_varied |= lead ^ text[at + 2] > is_split
+    return is_cut or (is_varied and not (is_latin and continuations >= 3))
 
 
 @final
