@@ -165,6 +165,44 @@ def test_long_utf8_is_valid_exactly_when_python_says_so(inserted, at):
     assert bool(found.damage) != decodes(data, "utf-8")
 
 
+@pytest.mark.parametrize("text", ["### ðŸ§ª Testing\n", "| ðŸŸ¡ open |", "ðŸŽ¯", "reĹľimĹŻ"])
+def test_a_little_garbled_text_saved_as_utf8_is_utf8(text):
+    assert detect(text.encode()).encoding == "utf-8"
+
+
+@quickly
+@given(
+    st.sampled_from(
+        [
+            (text, one)
+            for text, one in WRITTEN
+            if one in ("cp932", "euc_jp", "gb18030", "gbk", "cp950", "cp949")
+        ]
+    ),
+    st.sampled_from(["", " ", "\n", " and a few plain words "]),
+    st.binary(max_size=4),
+    st.integers(0, 2000),
+    st.integers(0, 3),
+)
+def test_long_east_asian_text_is_damaged_exactly_when_python_says_so(written, gap, inserted, at, cut):
+    text, encoding = written
+    whole = ((text + gap) * 60).encode(encoding)
+    data = whole[:at] + inserted + whole[at : len(whole) - cut]
+    found = detect(data, allowed=[encoding])
+    assert found.encoding is None or bool(found.damage) != decodes(data, encoding)
+    assert found.encoding or not decodes(data, encoding)
+
+
+@pytest.mark.parametrize("text", ["Nie je možné", "20 °C, ½ prix", "да нет", "鬼車 (C)", "é"])
+def test_where_the_text_lies_does_not_change_the_answer(text):
+    encoding = next(
+        one for one in ("cp1252", "cp1251", "euc_jp") if "?" not in str(text.encode(one, "replace"), one)
+    )
+    # Every offset within a piece, and on both sides of the edge of a chunk.
+    pages = [b"<p>".rjust(size, b"\n") + text.encode(encoding) + b"</p>" * 150 for size in range(490, 520)]
+    assert len(set(map(detect, pages))) == 1
+
+
 @pytest.mark.parametrize("shift", range(8))
 def test_a_character_is_not_completed_across_a_run_of_ascii(shift):
     four_bytes = "😀".encode("gb18030")
@@ -394,6 +432,14 @@ def test_text_is_refused():
 def test_a_batch_gives_what_single_calls_give(some, allowed):
     batch = [*some, *(text.encode(encoding)[:size] for text, encoding in WRITTEN for size in (9, 99))]
     assert detect_batch(iter(batch), allowed=allowed) == [detect(data, allowed=allowed) for data in batch]
+
+
+def test_a_long_batch_keeps_its_order_and_reports_a_bad_item():
+    batch = [(text * size).encode(encoding) for size in range(1, 60) for text, encoding in WRITTEN]
+    batch[1000:1003] = b"", FILLER + b"caf\xe9", bytearray(b"caf\xe9")
+    assert detect_batch(batch) == list(map(detect, batch))
+    with pytest.raises(TypeError, match="bytes"):
+        detect_batch([*batch, "text", *batch])
 
 
 @given(INPUTS)

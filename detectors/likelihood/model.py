@@ -93,6 +93,7 @@ def tables_of(arrays: Mapping[str, "np.ndarray"]) -> Tables:
         "character_traits": (folded << 16 | arrays["classes"].astype(np.uint32) << 8 | arrays["cases"]).data,
         "slots": slots.data,
         "first_candidate": array("i", accumulate(map(by_encoding.count, ENCODINGS), initial=0)),
+        "encoding_of": bytearray(map(ENCODINGS.index, by_encoding)),
         "language_of": bytearray(LANGUAGES.index(one.language) for one in CANDIDATES),
         "in_other_script": bytearray(language in OTHER_SCRIPTS for language in LANGUAGES),
         "name_keys": array("Q", names),

@@ -68,16 +68,19 @@ def encoding_named(model: Model, key: uint64) -> index:
 def declared_encoding(model: Model, data: bytes, size: index) -> index:
     """The first known encoding that the data's head declares, or -1."""
     stop: index = min(size, DECLARED_WITHIN) - 3
-    block: index
+    start: index = 0
     at: index
-    for block in range(0, stop, 128):
-        found: uchar = 0
-        for at in range(block, min(block + 128, stop)):
-            found |= is_key(data, at)
-        for at in range(block, min(block + 128, stop) if found else 0):
-            if data[at + 1] | 0x20 in b"sdg" and is_key(data, at):
-                name: uint64 = name_key(data, at + 4 + (data[at] in b"Oo"), min(size, at + 40))
-                encoding: index = encoding_named(model, name)
-                if encoding >= 0:
-                    return encoding
+    while start < stop:
+        first: uchar = 255
+        offset: uchar = 0
+        for at in range(start, min(start + 240, stop)):
+            unless_key: uchar = offset | is_key(data, at) - 1 & 0xFF
+            first = min(first, unless_key)
+            offset += 1
+        start += min(first + 1, 240)
+        if first < 255:
+            name: uint64 = name_key(data, start + 3 + (data[start - 1] in b"Oo"), min(size, start + 39))
+            encoding: index = encoding_named(model, name)
+            if encoding >= 0:
+                return encoding
     return -1

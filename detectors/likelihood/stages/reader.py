@@ -147,9 +147,7 @@ class Reader:
             if 2 * characters >= self.rivals.decoder.errors:
                 self.rivals.add(UTF8, UNICODE, 0)
         declared: index = declared_encoding(model, data, size)
-        self.rivals.screen.rank(self.evidence)
-        if 0 <= declared < UNICODE:
-            self.rivals.screen.costs[declared] -= model.declared_credits[declared]
+        self.rivals.screen.rank(self.evidence, declared)
         if self.rivals.find() and not report:
             report = OUTRIGHT
         elif self.rivals.count:

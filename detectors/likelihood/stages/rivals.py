@@ -58,13 +58,13 @@ class Rivals:
         outright_from: index = 2 * BARRED  # the cost from which a second text is no threat to the first
         while self.count < MOST_RIVALS - 1:
             best: index = self.screen.take_best()
-            cost: index = best >> 6
+            cost: index = self.screen.cost
             if cost >= outright_from and self.count == 1:
                 return True
             if cost >= limit:
                 break
             is_first: bint = self.count == 0
-            handicap: index = self.add_codecs(best & 63)
+            handicap: index = self.add_codecs(best)
             # Pairs say less about text that they fit badly, and one or two symbols make many that all say the same.
             is_doubted: bint = cost > 0 or 0 < self.evidence.value_count <= 2
             doubt: index = self.screen.pair_count * BIT * (is_doubted + 3 * (handicap >= DAMAGED))

@@ -23,10 +23,10 @@ SAMPLED_PIECES = declare(index, 64)  # of four bytes
 @final
 @cclass
 class Screen:
-    """Holds each encoding's cost in its best language."""
+    """Holds the cost of each legacy candidate."""
 
     model: Model
-    costs: cython.int[::1]
+    cost: index
     pair_count: index
     is_sampled: bint  # whether some evidence did not count
     rows: cython.int[::1]
@@ -34,14 +34,13 @@ class Screen:
     sums: short[::1]
 
     def __init__(self, model: Model) -> None:
-        self.model, self.costs, self.sums = model, zeros("i", UNICODE), zeros("h", SCREEN_COLUMNS + 1)
+        self.model, self.sums = model, zeros("h", SCREEN_COLUMNS + 1)
         self.rows, self.taken = zeros("i", SAMPLED_PAIRS + 12), zeros("H", 1024)
 
     @cfunc
     @nogil
     @exceptval(check=False)
-    def rank(self, evidence: Evidence) -> cython.void:
-        encoding: index
+    def rank(self, evidence: Evidence, declared: index) -> cython.void:
         k: index
         self.sample_pairs(evidence)
         for k in range(self.pair_count):
@@ -55,11 +54,9 @@ class Screen:
         for k in range(SCREEN_COLUMNS):
             self.sums[k] = self.model.screen_priors[k]
         add_rows(self.model.pair_costs, SCREEN_COLUMNS, self.rows, 0, self.pair_count, self.sums)
-        for encoding in range(UNICODE):
-            least: index = BARRED
-            for k in range(self.model.first_candidate[encoding], self.model.first_candidate[encoding + 1]):
-                least = min(least, self.sums[k])
-            self.costs[encoding] = least
+        if 0 <= declared < UNICODE:
+            for k in range(self.model.first_candidate[declared], self.model.first_candidate[declared + 1]):
+                self.sums[k] -= self.model.declared_credits[declared]
 
     @cfunc
     @nogil
@@ -91,10 +88,21 @@ class Screen:
     @nogil
     @exceptval(check=False)
     def take_best(self) -> index:
-        """The least cost << 6, plus its encoding, which then leaves the screen."""
-        least: index = BARRED << 6
-        encoding: index
-        for encoding in range(UNICODE):
-            least = min(least, self.costs[encoding] * 64 + encoding)
-        self.costs[least & 63] = BARRED
-        return least
+        """The best encoding, which then leaves the screen, or -1 if none is left. Its cost is put in `cost`."""
+        least: short = BARRED
+        best: short = SCREEN_COLUMNS
+        column: short = 0
+        k: index
+        for k in range(SCREEN_COLUMNS):
+            least = min(least, self.sums[k])
+        for k in range(SCREEN_COLUMNS):
+            unless_least: short = column | -(self.sums[k] != least) & 0xFF
+            best = min(best, unless_least)
+            column += 1
+        self.cost = least
+        if least >= BARRED >> 1:
+            return -1
+        encoding: index = self.model.encoding_of[best]
+        for k in range(self.model.first_candidate[encoding], self.model.first_candidate[encoding + 1]):
+            self.sums[k] = BARRED
+        return encoding

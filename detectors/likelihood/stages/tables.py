@@ -36,6 +36,7 @@ class Model:
     slots = declare(cython.uint[::1], visibility="public")
     first_candidate = declare(cython.int[::1], visibility="public")  # by encoding
     candidate_priors = declare(double[::1], visibility="public")
+    encoding_of = declare(uchar[::1], visibility="public")
     language_of = declare(uchar[::1], visibility="public")
     in_other_script = declare(uchar[::1], visibility="public")  # by language
     # Declarations.

@@ -34,11 +34,20 @@ def is_due(text: uchar[::1], at: index) -> uchar:
 @inline
 @nogil
 @exceptval(check=False)
-def is_malformed(text: uchar[::1], at: index) -> uchar:
-    """Judges a byte by the three before it (Unicode, table 3-7)."""
+def is_misplaced(text: uchar[::1], at: index) -> uchar:
+    """Whether a continuation byte is missing here or not due, or the byte is one that UTF-8 never has."""
     top: uchar = text[at] & 0xC0
     even: uchar = text[at] & 0xFE
     byte: schar = text[at] - 0x80
+    return is_due(text, at) ^ (top == 0x80) | (even == 0xC0) | (byte >= 0x75)
+
+
+@cfunc
+@inline
+@nogil
+@exceptval(check=False)
+def is_malformed(text: uchar[::1], at: index) -> uchar:
+    """Judges a byte by the three before it (Unicode, table 3-7)."""
     # Below A0 a second byte is wrong after E0, and from there on after ED. Likewise 90, F0 and F4.
     as_e0: uchar = text[at] & 0x20
     as_f0: uchar = text[at] & 0x30
@@ -47,9 +56,7 @@ def is_malformed(text: uchar[::1], at: index) -> uchar:
     as_e0, as_f0 = min(as_e0, e0_to_ed), min(as_f0, f0_to_f4)
     as_e0 ^= text[at - 1]
     as_f0 ^= text[at - 1]
-    return (
-        is_due(text, at) ^ (top == 0x80) | (as_e0 == 0xE0) | (as_f0 == 0xF0) | (even == 0xC0) | (byte >= 0x75)
-    )
+    return is_misplaced(text, at) | (as_e0 == 0xE0) | (as_f0 == 0xF0)
 
 
 @cfunc
@@ -71,16 +78,16 @@ def is_utf8(text: uchar[::1], end: index) -> bint:
 @nogil
 @exceptval(check=False)
 def mark_utf8(text: uchar[::1], start: index, end: index, marks: uchar[::1]) -> index:
-    """Mark up to 255 bytes: 0x80 for a malformed one, and 1 for one that continues a character.
+    """Mark up to 255 bytes: 1 if it continues a character, 0x80 if it is misplaced.
 
-    Returns how many continue a character, plus 256 for each that is malformed.
+    Returns how many have the first mark, plus 256 for each that has the second.
     """
     continuations: uchar = 0
     errors: uchar = 0
     at: index
     for at in range(start, end):
         top: uchar = text[at] & 0xC0
-        is_wrong: uchar = is_malformed(text, at)
+        is_wrong: uchar = is_misplaced(text, at)
         is_tail: uchar = is_due(text, at) & (top == 0x80)
         marks[at] = -is_wrong & 0x80 | is_tail
         continuations += is_tail
@@ -119,13 +126,13 @@ def may_be_chance(text: uchar[::1], end: index) -> bint:
 @final
 @cclass
 class Utf8Marks:
-    """How near the evidence comes to UTF-8. A cut last character is not malformed."""
+    """How near the evidence comes to UTF-8. A cut last character is no error."""
 
     evidence: Evidence
     marks: uchar[::1]
     pieces: uint64[::1]  # the same memory as `marks`
     continuations: index
-    malformed: index
+    misplaced: index
 
     def __init__(self, evidence: Evidence, capacity: int) -> None:
         self.pieces = pieces = zeros("Q", capacity // 8 + PADDING)
@@ -138,20 +145,20 @@ class Utf8Marks:
         """Mark and count the bytes, for the methods below."""
         end: index = self.evidence.end
         at: index
-        self.continuations = self.malformed = 0
+        self.continuations = self.misplaced = 0
         for at in range(end >> 3, (end + PADDING) >> 3):
             self.pieces[at] = 0
         for at in range(START, end, 240):
             found: index = mark_utf8(self.evidence.text, at, min(at + 240, end), self.marks)
             self.continuations += found & 0xFF
-            self.malformed += found >> 8
+            self.misplaced += found >> 8
 
     @cfunc
     @nogil
     @exceptval(check=False)
     def may_prevail(self) -> bint:
         """Whether it may have half as many characters as bad bytes. Most legacy text does not."""
-        return self.continuations and self.malformed <= self.continuations + min(self.continuations, 16) + 3
+        return self.continuations and self.misplaced <= self.continuations + min(self.continuations, 16) + 3
 
     @cfunc
     @nogil
@@ -160,7 +167,7 @@ class Utf8Marks:
         """Whether, among errors, some 24 bytes are sound, with many characters, a Latin letter or a quotation mark."""
         at: index
         k: index
-        for at in range(1, (self.evidence.end + 7) >> 3 if self.malformed and self.continuations else 0):
+        for at in range(1, (self.evidence.end + 7) >> 3 if self.misplaced and self.continuations else 0):
             here: uint64 = self.pieces[at]
             if (here != 0) & (here & HIGH_BITS == 0):
                 near: uint64 = self.pieces[at - 1] + here + self.pieces[at + 1]
