@@ -76,7 +76,7 @@ def declared_encoding(model: Model, data: bytes, size: index) -> index:
         for at in range(start, min(start + 240, stop)):
             unless_key: uchar = offset | is_key(data, at) - 1 & 0xFF
             first = min(first, unless_key)
-            offset += 1
+            offset += 1  # noqa: SIM113 - a counter of one byte keeps the vectors narrow
         start += min(first + 1, 240)
         if first < 255:
             name: uint64 = name_key(data, start + 3 + (data[start - 1] in b"Oo"), min(size, start + 39))

@@ -98,7 +98,7 @@ class Screen:
         for k in range(SCREEN_COLUMNS):
             unless_least: short = column | -(self.sums[k] != least) & 0xFF
             best = min(best, unless_least)
-            column += 1
+            column += 1  # noqa: SIM113 - a counter of two bytes keeps the vectors narrow
         self.cost = least
         if least >= BARRED >> 1:
             return -1
