@@ -1,6 +1,7 @@
 """Shares a batch between threads, for work that releases the GIL."""
 
 import os
+import threading
 import time
 from collections.abc import Callable, Sequence
 from itertools import chain
@@ -26,6 +27,8 @@ def in_groups(
     results: list[list[Result]] = [[]] * -(-len(items) // size)
     waiting = iter(range(len(results)))
 
+    errors: list[BaseException] = []
+
     def take(group: int) -> None:
         results[group] = work(items[group * size : (group + 1) * size])
 
@@ -33,8 +36,9 @@ def in_groups(
         try:
             for group in waiting:
                 take(group)
-        finally:
-            list(waiting)  # after an error or Ctrl-C, the other threads find nothing left
+        except BaseException as error:
+            errors.append(error)
+            list(waiting)  # so that the other threads find nothing left
 
     started = time.perf_counter()
     for group in waiting:
@@ -42,11 +46,13 @@ def in_groups(
         left = len(results) - group - 1
         seconds_left = (time.perf_counter() - started) * left / (group + 1)
         if (others := min(MOST_THREADS, left, int(seconds_left / SECONDS_PER_THREAD)) - 1) > 0:
-            from concurrent.futures import ThreadPoolExecutor
-
-            with ThreadPoolExecutor(others) as pool:
-                futures = [pool.submit(take_the_rest) for _ in range(others)]
-                take_the_rest()
-            for future in futures:
-                future.result()
+            # Importing concurrent.futures would take longer than most batches do.
+            threads = [threading.Thread(target=take_the_rest) for _ in range(others)]
+            for thread in threads:
+                thread.start()
+            take_the_rest()
+            for thread in threads:
+                thread.join()
+    if errors:
+        raise errors[0]
     return list(chain.from_iterable(results))
