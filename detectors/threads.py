@@ -44,7 +44,9 @@ def in_groups(
     for group in waiting:
         take(group)
         left = len(results) - group - 1
-        seconds_left = (time.perf_counter() - started) * left / (group + 1)
+        spent = time.perf_counter() - started
+        # The first moments run on cold caches, and would overstate the rest.
+        seconds_left = spent * left / (group + 1) if spent > SECONDS_PER_THREAD / 2 else 0
         if (others := min(MOST_THREADS, left, int(seconds_left / SECONDS_PER_THREAD)) - 1) > 0:
             # Importing concurrent.futures would take longer than most batches do.
             threads = [threading.Thread(target=take_the_rest) for _ in range(others)]
