@@ -73,7 +73,7 @@ class Engine:
         count: index = len(kept)
         if count > GROUP_SIZE:
             raise ValueError(f"A group has at most {GROUP_SIZE} inputs.")
-        inputs = declare(cython.p_void[64])
+        inputs = declare(cython.p_void[64])  # C arrays need GROUP_SIZE spelt as a number
         addresses = declare(cython.p_const_uchar[64])
         sizes = declare(index[64], [0] * 64)
         if not cython.compiled:

@@ -56,7 +56,7 @@ def is_break(byte: index) -> bint:
 def add_rows(
     table: schar[::1], columns: index, rows: cython.int[::1], start: index, end: index, sums: short[::1]
 ) -> cython.void:
-    """Add the table's rows[start:end] to the sums. They must be a multiple of four, and at most 256."""
+    """Add the table's rows[start:end], at most 256, to the sums. The list must be padded to a multiple of four."""
     touched: schar = 0
     at: index
     k: index

@@ -80,6 +80,7 @@ def keep_pieces(
 @nogil
 @exceptval(check=False)
 def note_values(text: uchar[::1], end: index, seen: cython.int[::1], values: uchar[::1]) -> index:
+    """As `Evidence.list_values`. `seen` is wide, since stores of single bytes side by side are slower."""
     count: index = 0
     at: index
     k: index
