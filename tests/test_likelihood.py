@@ -416,6 +416,14 @@ def test_allowed_takes_any_spelling_and_narrower_codecs(text, name):
     assert detect(text.encode(name), allowed=[name, "utf-16-be"]).encoding == codecs.lookup(name).name
 
 
+@pytest.mark.parametrize("codec", ["iso2022_kr", "iso2022_jp", "iso2022_jp_2004"])
+@pytest.mark.parametrize("data", [b"plain", b"one \x1b$B9b two", b"one \x0e~~ two", b"one \x1b$Z two"])
+def test_ascii_that_the_only_allowed_codec_rejects_is_damaged(data, codec):
+    found = detect(data, allowed=[codec])
+    assert found.encoding == codec
+    assert bool(found.damage) != decodes(data, codec)
+
+
 @pytest.mark.parametrize("allowed", [[], ["klingon"], ["base64"], ["utf-8", "\0"]])
 def test_a_wrong_allowed_list_is_refused(allowed):
     with pytest.raises(DetectorError):

@@ -56,9 +56,11 @@ class Detector(Engine):
             }
             for priors in (structure.WIDE_PRIORS, structure.EBCDIC_PRIORS)
         )
-        super().__init__(
-            structure.ODD_STARTS, [name and Detection(name, SURE) for name in self._names.values()]
-        )
+        # Not all ASCII is valid ISO-2022, so that stand-in is checked in `weigh`.
+        outright = [
+            Detection(name, SURE) if name and "2022" not in name else None for name in self._names.values()
+        ]
+        super().__init__(structure.ODD_STARTS, outright)
 
     def detect_batch(self, batch: Sequence[bytes]) -> list[Detection]:
         """What `detect` gives for each input, on several cores."""
@@ -120,7 +122,11 @@ class Detector(Engine):
             last_resorts = (codec for codec in sorted(self._allowed) if cut_bytes(data, codec) == 0)
             readings = [Reading(codec, 2 * unexplained) for codec in islice(last_resorts, 1)]
         found = ranked(readings, unexplained)
-        is_damaged = any(one.is_damaged for one in readings if one.encoding == found.encoding)
+        is_damaged = any(
+            one.is_damaged or "2022" in (one.encoding or "")
+            for one in readings
+            if one.encoding == found.encoding
+        )
         if found.encoding and (is_damaged or (holds_utf8 and found.encoding in NARROW)):
             return self._with_damage(found, data, is_damaged)
         return found
