@@ -44,10 +44,25 @@ def either(first: double, second: double) -> double:
 @cfunc
 @nogil
 @exceptval(check=False)
+def home_of(key: uint64) -> index:
+    return hashed(key) >> 64 - SLOT_BITS
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def fingerprint_of(key: uint64) -> uint64:
+    """Sixteen bits of the key's hash that `home_of` does not use."""
+    return hashed(key) >> 48 - SLOT_BITS & 0xFFFF
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
 def slot_of(slots: cython.uint[::1], key: uint64) -> index:
-    """The slot for a key, by linear probing. It is 0, or 16 more bits of the key's hash and then a row."""
-    at: index = hashed(key) >> 64 - SLOT_BITS
-    while slots[at] and slots[at] >> 16 != hashed(key) >> 28 & 0xFFFF:
+    """The slot for a key, by linear probing. It is 0, or the key's fingerprint and then a row."""
+    at: index = home_of(key)
+    while slots[at] and slots[at] >> 16 != fingerprint_of(key):
         at = at + 1 & (1 << SLOT_BITS) - 1
     return at
 
@@ -55,7 +70,7 @@ def slot_of(slots: cython.uint[::1], key: uint64) -> index:
 def fill_slots(slots: cython.uint[::1], keys: uint64[::1], rows: uint16[::1]) -> None:
     k: index
     for k in range(len(keys)):
-        slots[slot_of(slots, keys[k])] = (hashed(keys[k]) >> 28 & 0xFFFF) << 16 | rows[k]
+        slots[slot_of(slots, keys[k])] = fingerprint_of(keys[k]) << 16 | rows[k]
 
 
 @final
@@ -104,8 +119,8 @@ class Trigrams:
             self.rows[4 * k + 1] = last_class * CLASS_COUNT + (traits >> 8 & 0xFF)
             last_class = traits >> 8 & 0xFF
             # As in `add_rows`, a first look at the slots lets the waits for memory overlap.
-            self.rows[4 * k + 2] = self.model.slots[hashed(gram) >> 64 - SLOT_BITS] & 1
-            self.rows[4 * k + 3] = self.model.slots[hashed(gram & TWO_CHARACTERS) >> 64 - SLOT_BITS] & 1
+            self.rows[4 * k + 2] = self.model.slots[home_of(gram)] & 1
+            self.rows[4 * k + 3] = self.model.slots[home_of(gram & TWO_CHARACTERS)] & 1
         for k in range(count):
             self.rows[4 * k + 2] = self.row(self.grams[k])
             self.rows[4 * k + 3] = self.row(self.grams[k] & TWO_CHARACTERS)

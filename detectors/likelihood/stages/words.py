@@ -20,6 +20,18 @@ WORD_BYTES = declare(index, 40)
 @cfunc
 @nogil
 @exceptval(check=False)
+def is_amid_ascii(data: bytes, at: index) -> bint:
+    """Whether this byte and the four on either side are ASCII."""
+    bits: uchar = 0
+    k: index
+    for k in range(at - 4, at + 5):
+        bits |= data[k]
+    return bits < 0x80
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
 def has_ascii_word_beside(data: bytes, size: index, gap: index, step: index) -> bint:
     """Whether a space and two letters come from `gap` on, in the direction of `step`. A comma may intervene."""
     if not (0 <= gap + 2 * step < size):
@@ -161,13 +173,9 @@ class Words:
         """
         to: index = self.end + 1
         at: index = start
-        k: index
         self.text[self.end] = 0x20
         while at < end and to - self.end <= WORD_BYTES:
-            near: uchar = 0x80 * (not start + 4 <= at < end - 4)
-            for k in range(at - 4, at + 5 if not near and data[at] < 0x80 else at - 4):
-                near |= data[k]
-            if (near | data[at]) < 0x80:
+            if start + 4 <= at < end - 4 and is_amid_ascii(data, at):
                 at += 1
             elif (
                 start + 4 <= at < end - 1
