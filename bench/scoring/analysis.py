@@ -52,7 +52,7 @@ def judge(name: str, info: DatasetInfo, stored: CachedDataset, answers: Mapping[
     frames = {
         detector: pd.DataFrame(
             {
-                "answer": raw.table["answer"].to_pandas(),
+                "answer": _in_fixed_order(raw.table["answer"].to_pandas()),
                 "codec": judgements[detector].codecs,
                 "score": raw.table["score"].to_numpy(),
                 "outcome": judgements[detector].outcomes,
@@ -69,6 +69,11 @@ def judge(name: str, info: DatasetInfo, stored: CachedDataset, answers: Mapping[
         list(disputes(dataset, stored, {detector: raw.detector for detector, raw in answers.items()})),
         keys,
     )
+
+
+def _in_fixed_order(answers: pd.Series) -> pd.Series:
+    """The categories come in the order in which the workers happened to reply."""
+    return answers.cat.reorder_categories(answers.cat.categories.sort_values())
 
 
 def _cached_judgements(
